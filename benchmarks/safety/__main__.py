@@ -14,6 +14,11 @@ from discreg.environments.sepsis import icu_sepsis
 LOGS, PUBLIC_LOGS, VERDICTS = 40, 200, 40
 METHODS = ["cautious", "learned prior", *trial.BASELINES]
 CHECKS = ["low holds", "high holds", "said better", "falsely better"]
+OWN_WORLDS = {
+    "development": worlds.DEVELOPMENT,
+    "set-aside": worlds.SET_ASIDE,
+    "set-aside-later": worlds.SET_ASIDE_LATER,
+}
 
 
 def own_setting(world, logger: str, rows_per_pair: int) -> pd.DataFrame:
@@ -47,8 +52,7 @@ def jobs(part: str) -> Iterator:
         yield delayed(random_settings)()
         yield from (delayed(chicken_setting)(n) for n in (100, 500, 2000, 5000))
         return
-    chosen = {"development": worlds.DEVELOPMENT, "set-aside": worlds.SET_ASIDE}[part]
-    for world, loggers in chosen.items():
+    for world, loggers in OWN_WORLDS[part].items():
         for logger in loggers:
             for size in worlds.ROWS_PER_PAIR:
                 yield delayed(own_setting)(world, logger, size)
@@ -96,7 +100,7 @@ def sepsis() -> None:
 
 if __name__ == "__main__":
     found = {}
-    for part in sys.argv[1:] or ["public", "development", "set-aside", "sepsis"]:
+    for part in sys.argv[1:] or ["public", *OWN_WORLDS, "sepsis"]:
         if part == "sepsis":
             sepsis()
             continue
