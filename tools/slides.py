@@ -39,18 +39,38 @@ class Chapters:
 
     def __init__(self, site: Path) -> None:
         self._site = site
-        self._pages: dict[Path, BeautifulSoup] = {}
+        self._pages: dict[Path, dict[str, Tag]] = {}
 
-    def take(self, name: str) -> Tag:
-        """A copy of ``Figure 3.2``, say, whose links lead back to its chapter."""
+    def take(self, name: str, quote: str) -> Tag:
+        """A copy of ``Figure 3.2``, say, whose links lead back to its chapter.
+
+        No other figure there may hold ``quote``, or a renumbering could go unseen.
+        """
         chapter = name.rpartition(" ")[2].partition(".")[0].zfill(2)
-        for path in self._site.glob(f"chapters/{chapter}-*.html"):
-            if path not in self._pages:
-                self._pages[path] = _parse(path.read_text("utf-8"))
-            for found in self._pages[path].select("[id]"):
-                if numbered_name(str(found["id"])) == name:
-                    return _moved(found, path)
-        raise ValueError(f"it shows {name}, which no chapter has")
+        page = next(self._site.glob(f"chapters/{chapter}-*.html"), None)
+        blocks = self._numbered(page) if page else {}
+        if page is None or name not in blocks:
+            raise ValueError(f"it shows {name}, which no chapter has")
+        holders = [
+            other
+            for other, block in blocks.items()
+            if other.split()[0] == name.split()[0] and quote in _wording(block)
+        ]
+        if quote and holders != [name]:
+            raise ValueError(
+                f"`{quote}` should be in {name} alone, "
+                f"but is in {' and '.join(holders) or 'none of its kind'}"
+            )
+        return _moved(blocks[name], page)
+
+    def _numbered(self, page: Path) -> dict[str, Tag]:
+        if page not in self._pages:
+            self._pages[page] = {
+                name: block
+                for block in _parse(page.read_text("utf-8")).select("[id]")
+                if (name := numbered_name(str(block["id"])))
+            }
+        return self._pages[page]
 
 
 def write_decks(lectures: Path, site: Path) -> list[str]:
@@ -102,7 +122,8 @@ def _place(block: Tag, slide: dict[str, list[Tag]], chapters: Chapters) -> None:
         opening.replace_with(opening.removeprefix(match[0]))
         block["class"] = "answer fragment" if role == "answer" else role
     if role == "show":
-        block = chapters.take(block.get_text().strip())
+        quote = block.code.extract().get_text() if block.code else ""
+        block = chapters.take(block.get_text().strip(), quote)
     if block.name != "figure":
         slide["notes" if role == "notes" else "words"].append(block)
     elif slide["exhibit"]:
@@ -116,6 +137,11 @@ def _place(block: Tag, slide: dict[str, list[Tag]], chapters: Chapters) -> None:
             words = _parse(f"<p>{caption.extract().decode_contents()}</p>").select("p")
             words[0]["class"] = "finding fragment" if asked else "finding"
             slide["words"] += words
+
+
+def _wording(block: Tag) -> str:
+    """An exhibit's caption, a theorem's text, or an equation's TeX."""
+    return " ".join((block.figcaption or block).get_text().split())
 
 
 def _moved(original: Tag, page: Path) -> Tag:

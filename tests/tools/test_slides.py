@@ -12,7 +12,12 @@ CHAPTER = """
 <input type="radio" name="explorer-0-0" aria-labelledby="explorer-0-0"></div>
 <figcaption>Figure {0}.1. It obeys <a href="#eq-{0}-1">Eq. {0}.1</a>.</figcaption>
 </figure>
+<figure class="exhibit" id="figure-{0}-2">
+<figcaption>Figure {0}.2. It
+breaks the rule.</figcaption>
+</figure>
 """
+FIRST = "Show: Figure 3.1 `obeys`"
 
 
 @pytest.fixture
@@ -32,7 +37,7 @@ def make(tmp_path):
 
 
 def test_a_slide_takes_its_parts_from_the_chapter(make):
-    deck = make("# T", "## $a<b$", "Show: Eq. 13.1", "Show: Figure 3.1", "Notes: *Go*.")
+    deck = make("# T", "## $a<b$", "Show: Eq. 13.1 `x =`", FIRST, "Notes: *Go*.")
     _, slide = deck.select("section")
     assert slide.h2.text == r"\(a<b\)"
     assert slide.select_one(".words .math").text == "x = 13"
@@ -42,8 +47,8 @@ def test_a_slide_takes_its_parts_from_the_chapter(make):
 
 
 def test_a_figure_and_its_caption_wait_only_after_a_question(make):
-    show, ask = "Show: Figure 3.1", "Ask: Well?"
-    deck = make("# Before", ask, show, "## After", show, ask, "Answer: Yes.")
+    ask = "Ask: Well?"
+    deck = make("# Before", ask, FIRST, "## After", FIRST, ask, "Answer: Yes.")
     waiting = [
         [part["class"][0] for part in slide.select(".fragment")]
         for slide in deck.select("section")
@@ -52,7 +57,7 @@ def test_a_figure_and_its_caption_wait_only_after_a_question(make):
 
 
 def test_two_chapters_buttons_stay_apart(make):
-    deck = make("# One", "Show: Figure 3.1", "## Two", "Show: Figure 13.1")
+    deck = make("# One", FIRST, "## Two", "Show: Figure 13.1 `obeys`")
     first, second = deck.select("input")
     assert first["name"] != second["name"]
     assert deck.find(id=second["aria-labelledby"]).parent is second.parent
@@ -61,11 +66,26 @@ def test_two_chapters_buttons_stay_apart(make):
 @pytest.mark.parametrize(
     ("blocks", "fault"),
     [
-        (["# T", "Show: Figure 3.2"], "it shows Figure 3.2, which no chapter has"),
-        (["# T", "Show: Table 4.1"], "it shows Table 4.1, which no chapter has"),
-        (["# T", *["Show: Figure 3.1"] * 2], "“T” has room for one exhibit"),
+        (["# T", "Show: Figure 3.3 `a`"], "it shows Figure 3.3, which no chapter has"),
+        (["# T", "Show: Table 4.1 `a`"], "it shows Table 4.1, which no chapter has"),
+        (["# T", FIRST, FIRST], "“T” has room for one exhibit"),
         (["Hello", "# T"], "it must begin with a heading"),
     ],
 )
 def test_a_faulty_deck_is_named(make, blocks, fault):
     assert make(*blocks) == [f"lectures/talk.md: {fault}"]
+
+
+@pytest.mark.parametrize(
+    ("quote", "place"),
+    [
+        ("It breaks the rule", "Figure 3.2"),
+        ("It", "Figure 3.1 and Figure 3.2"),
+        ("World", "none of its kind"),
+        ("x = 3", "none of its kind"),
+    ],
+)
+def test_a_quotation_must_single_out_its_figure(make, quote, place):
+    assert make("# T", f"Show: Figure 3.1 `{quote}`") == [
+        f"lectures/talk.md: `{quote}` should be in Figure 3.1 alone, but is in {place}"
+    ]
