@@ -1,58 +1,54 @@
-"""Set 1's autograder and notebooks, as version 0.1.0 built them, keep their marks.
+"""The autograders and notebooks of version 0.1.0 keep their marks.
 
-The zips in format1/ are that version's output, and the marks are its grader's.
+For each of its five sets, format1.tar.xz holds the zip that it built, and two notebooks
+begun from its bundle: one with the model answers, and one with two slips and a blank.
+The marks below are those that its grader gave them. Never rebuild the archive.
 """
 
+import re
+import tarfile
 from pathlib import Path
 
-import nbformat
 import pytest
 
-from discreg.course.autograder import zip_members
-from discreg.course.build import build
 from tests.course.toy import run_class
 
-STORED = Path(__file__).with_name("format1")
 MARKS = {
-    "blank": ["0", "0", "0", "0"],
-    "solved": ["6", "6", "6", "6"],
-    "slips": ["6", "0", "3", "6"],
-}
-SLIPS = {
-    "def best_policy": "def best_policy(T, R, gamma, allowed):\n"
-    "    R = R - 1e4 * ~allowed\n"
-    "    return discreg.solve(T, R, gamma, allow_termination=True).policy",
-    "def longest_flight": "def longest_flight(T, survival):\n"
-    "    return 1 / (1 - survival.max(axis=1))",
+    "ps1-planning": {"solved": [6, 6, 6, 6], "slips": [6, 3, 3, 0]},
+    "ps2-implied-prior": {"solved": [6, 6, 6, 6], "slips": [6, 3, 0, 3]},
+    "ps3-lambda-returns": {"solved": [6, 6, 6, 6], "slips": [3, 3, 6, 0]},
+    "ps4-epsilon-star": {"solved": [6, 6, 6, 6], "slips": [3, 3, 6, 0]},
+    "ps5-project": {"solved": [4, 4, 10], "slips": [0, 2, 7]},
 }
 
 
-def old_class():
-    """The blank copy, and the same with the model answers or some slips typed in."""
-    stored = zip_members(STORED / "notebooks.zip")
-    model = nbformat.reads(stored["solved.ipynb"].decode(), 4).cells
-    solutions = {cell.source.partition("(")[0]: cell.source for cell in model}
-    notebooks = {}
-    for name, answers in zip(MARKS, [{}, solutions, solutions | SLIPS], strict=True):
-        notebook = nbformat.reads(stored["blank.ipynb"].decode(), 4)
-        for cell in notebook.cells:
-            if cell.source.startswith("def "):
-                cell.source = answers.get(cell.source.partition("(")[0], cell.source)
-        notebooks[name] = nbformat.writes(notebook)
-    return notebooks
+def stored(member):
+    with tarfile.open(Path(__file__).with_name("format1.tar.xz")) as archive:
+        return archive.extractfile(member).read()
 
 
-@pytest.mark.parametrize("age", ["old", "new"])
-def test_old_notebooks_get_the_same_marks(sources, sandbox, tmp_path, age):
-    autograder = STORED / "autograder.zip"
-    if age == "new":
-        (tmp_path / "ps1-planning.ipynb").symlink_to(sources / "ps1-planning.ipynb")
-        build(tmp_path, tmp_path)
-        (autograder,) = tmp_path.glob("*/autograder/*.zip")
-    rows = run_class(autograder, tmp_path, old_class(), sandbox=sandbox)
-    marks = {
-        name: [row[f"q{number} (6)"] for number in (1, 2, 4, 5)]
-        for name, row in rows.items()
-    }
-    assert marks == MARKS
-    assert rows["solved"]["problems"] == rows["blank"]["problems"] == ""
+def assert_same_marks(autograder, name, students, folder, sandbox):
+    notebooks = {each: stored(f"{name}/class/{each}.ipynb") for each in students}
+    rows = run_class(autograder, folder, notebooks, sandbox=sandbox)
+    for student in students:
+        row = rows[student]
+        marks = [row[column] for column in row if re.match(r"q\d \(", column)]
+        assert list(map(float, marks)) == MARKS[name][student]
+        assert row["problems"] == ""
+
+
+@pytest.mark.parametrize(
+    "student", ["slips", pytest.param("solved", marks=pytest.mark.slow)]
+)
+@pytest.mark.parametrize("name", MARKS)
+def test_an_old_zip_gives_the_same_marks(name, student, sandbox, tmp_path):
+    autograder = tmp_path / "autograder.zip"
+    autograder.write_bytes(stored(f"{name}/autograder.zip"))
+    assert_same_marks(autograder, name, [student], tmp_path, sandbox)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MARKS)
+def test_a_new_zip_gives_old_notebooks_the_same_marks(built, name, sandbox, tmp_path):
+    autograder = built / name / "autograder" / f"{name}-autograder.zip"
+    assert_same_marks(autograder, name, MARKS[name], tmp_path, sandbox)
