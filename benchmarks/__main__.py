@@ -11,6 +11,7 @@ for name in (
     "learned_prior",
     "logs",
     "safety",
+    "grading",
     "chapters",
     "sliders",
 ):
