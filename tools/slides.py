@@ -120,7 +120,9 @@ def _place(block: Tag, slide: dict[str, list[Tag]], chapters: Chapters) -> None:
     if match:
         opening = next(block.strings)
         opening.replace_with(opening.removeprefix(match[0]))
-        block["class"] = "answer fragment" if role == "answer" else role
+        # A second question could give away the answer to the first.
+        waits = role == "answer" or (role == "ask" and _has_question(slide))
+        block["class"] = f"{role} fragment" if waits else role
     if role == "show":
         quote = block.code.extract().get_text() if block.code else ""
         block = chapters.take(block.get_text().strip(), quote)
@@ -131,12 +133,16 @@ def _place(block: Tag, slide: dict[str, list[Tag]], chapters: Chapters) -> None:
     else:
         slide["exhibit"].append(block)
         # Both would give away the answer to a question that comes before them.
-        asked = any(each.get("class") == "ask" for each in slide["words"])
+        asked = _has_question(slide)
         block["class"] = "exhibit fragment" if asked else "exhibit"
         for caption in block.select("figcaption"):
             words = _parse(f"<p>{caption.extract().decode_contents()}</p>").select("p")
             words[0]["class"] = "finding fragment" if asked else "finding"
             slide["words"] += words
+
+
+def _has_question(slide: dict[str, list[Tag]]) -> bool:
+    return any(each.get("class") == "ask" for each in slide["words"])
 
 
 def _wording(block: Tag) -> str:

@@ -46,14 +46,14 @@ def test_a_slide_takes_its_parts_from_the_chapter(make):
     assert slide.aside.text == "Go."
 
 
-def test_a_figure_and_its_caption_wait_only_after_a_question(make):
+def test_what_follows_a_question_waits_for_a_key(make):
     ask = "Ask: Well?"
-    deck = make("# Before", ask, FIRST, "## After", FIRST, ask, "Answer: Yes.")
+    deck = make("# Before", ask, FIRST, "## After", FIRST, ask, "Answer: Yes.", ask)
     waiting = [
         [part["class"][0] for part in slide.select(".fragment")]
         for slide in deck.select("section")
     ]
-    assert waiting == [["exhibit", "finding"], ["answer"]]
+    assert waiting == [["exhibit", "finding"], ["answer", "ask"]]
 
 
 def test_two_chapters_buttons_stay_apart(make):
