@@ -189,7 +189,8 @@ class Marker:
         return reason
 
     def _note(self, problem: str) -> None:
-        problems, line = self._report.problems, " ".join(problem.split())
+        problems = self._report.problems
+        line = " ".join(re.sub(r"[.:]? *\n+", ". ", problem.strip()).split())
         if line not in problems and len(problems) < MAX_PROBLEMS:
             problems.append(line)
 

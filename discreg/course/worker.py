@@ -25,6 +25,9 @@ class _Shell(InteractiveShell):
         """Accept ``%matplotlib`` with any backend, and go on drawing to nowhere."""
         return None, "agg"
 
+    def ask_exit(self) -> None:
+        """Ignore ``exit()``, since the answers below it still have to be marked."""
+
 
 def work() -> None:
     """Do the job in the present folder. The step ``None`` says that it is done.

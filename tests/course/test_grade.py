@@ -51,6 +51,8 @@ CLASS = {
     "loud.ipynb": (notebook("for _ in range(300): print('x' * 10**6)", RIGHT), 2, ""),
     "indent.ipynb": (notebook("if 1:\n    1\n  2", RIGHT), 2, "IndentationError"),
     "asks.ipynb": (notebook("input()", "raise SystemExit", RIGHT), 2, "EOFError"),
+    "quits.ipynb": (notebook(f"exit()\n{RIGHT}"), 2, ""),
+    "typo.ipynb": (notebook(RIGHT, "nq.pi"), 2, "not defined. At line 1 of your cell"),
     "other.ipynb": (notebook(RIGHT, otter={"assignment_name": "ps9"}), 2, "for ps9"),
     "wrong.ipynb": (notebook(WRONG), 0, ""),
     "echo.ipynb": (notebook("def double(x): raise ValueError(x)"), 0, ""),
