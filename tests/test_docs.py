@@ -16,6 +16,12 @@ def test_the_first_example_makes_a_comparison(page):
     assert names["result"].loss("discount", 0).mean > 0
 
 
+def test_the_readmes_second_example_gives_a_verdict(capsys):
+    text = (ROOT / "README.md").read_text(encoding="utf-8")
+    exec("import discreg\n" + re.findall(r"```python\n(.*?)```", text, re.S)[1], {})
+    assert "current practice" in capsys.readouterr().out.splitlines()[-1]
+
+
 def test_the_api_page_and_the_contents_list_every_topic():
     topics = [path.stem for path in ROOT.glob("chapters/api-*.md")]
     entry = (ROOT / "chapters/api.md").read_text(encoding="utf-8")
