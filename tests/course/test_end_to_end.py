@@ -12,6 +12,7 @@ import zipfile
 import dill
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 
 from discreg.course.grade import grade
 
@@ -131,3 +132,15 @@ def test_the_site_offers_each_set_and_no_secret(sources, leaks):
             assert leaks(content) == [], path
         elif path.suffix in {".html", ".ipynb", ".md", ".py", ".txt"}:
             assert leaks(path.read_bytes()) == [], path
+
+
+def test_the_guides_explorers_have_the_controls_that_it_names(sources):
+    book = sources.parent
+    guide = (book / "chapters" / "instructors.md").read_text("utf-8")
+    rows = re.findall(r'(?m)^\| Figure (\d+)\.(\d+) \|.*\| "(.*)" \|$', guide)
+    assert len(rows) == guide.count("\n| Figure ") > 0
+    for chapter, number, label in rows:
+        (page,) = book.glob(f"_build/html/chapters/{chapter:0>2}-*.html")
+        parts = BeautifulSoup(page.read_text("utf-8"), "html.parser")
+        controls = parts.select_one(f"#figure-{chapter}-{number} .explorer-controls")
+        assert label in controls.get_text()
