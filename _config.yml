@@ -34,6 +34,7 @@ sphinx:
     - sphinx-mathjax-offline
   local_extensions:
     tools.extension: .
+    tools.assets: .
     tools.lessons: .
     tools.download: .
     tools.search: .
@@ -41,6 +42,9 @@ sphinx:
   config:
     language: en
     myst_heading_anchors: 3
+    mathjax3_config:
+      loader:
+        load: [input/tex, output/chtml, a11y/assistive-mml]
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     nb_merge_streams: true
@@ -50,9 +54,11 @@ sphinx:
     # Docstrings give shapes where a type would go, and a shape is no link.
     napoleon_use_param: false
     napoleon_use_rtype: false
-    napoleon_use_ivar: true
+    napoleon_custom_sections: [[Attributes, params_style]]
     nitpick_ignore_regex: [["py:class", ".*"], ["py:obj", "numpy[.].*"]]
     add_module_names: false
+    html_use_index: false
+    html_domain_indices: false
     html_theme_options:
       # The default adds a second menu button, which leaves the visible one dead.
       navbar_persistent: []
@@ -69,6 +75,10 @@ sphinx:
       pxunit: 0.56bp
       extraclassoptions: openany,oneside
       fncychap: ""
+      maketitle: >-
+        \booktitlepage{After Rathnam, Parbhoo, Swaroop, Pan, Murphy and Doshi-Velez,
+        “Rethinking Discount Regularization” (JMLR, 2024). An independent exposition, not
+        affiliated with the authors.}
       makeindex: ""
       printindex: ""
       preamble: \usepackage{discreg}

@@ -10,8 +10,6 @@ const pageIsSet = new Promise((done) => addEventListener("load", done)).then(
 // This event comes just before the deferred MathJax script reads its settings.
 document.addEventListener("readystatechange", () => {
   if (document.readyState !== "interactive" || !window.MathJax) return;
-  // Otherwise Tab stops at every formula.
-  MathJax.options = { ...MathJax.options, menuOptions: { settings: { inTabOrder: false } } };
   // Centring leaves a gap as wide as the equation's number, which a phone cannot spare.
   if (PHONE.matches) MathJax.chtml = { displayAlign: "left" };
 });
@@ -20,18 +18,3 @@ document.addEventListener("readystatechange", () => {
 document.addEventListener("click", ({ target }) =>
   target.closest("dialog a[href]")?.closest("dialog").close(),
 );
-
-// By keyboard, the first explorer lies behind every link of the sidebar and the text.
-document.addEventListener("DOMContentLoaded", () => {
-  const control = document.querySelector(".explorer :is([type=range], select, :checked)");
-  const skip = document.getElementById("pst-skip-link");
-  if (!control || !skip) return;
-  const shortcut = skip.cloneNode(true);
-  shortcut.removeAttribute("id");
-  shortcut.firstElementChild.textContent = "Skip to the first figure with controls";
-  shortcut.onclick = (event) => {
-    event.preventDefault();
-    control.focus();
-  };
-  skip.after(shortcut);
-});

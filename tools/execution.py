@@ -48,6 +48,16 @@ def fill_cache(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
     for_each(partial(_run_into_cache, folder=folder), missing)
 
 
+def cache_late_edit(app: Sphinx, docname: str, source: list[str]) -> None:
+    """Run a notebook that was saved since ``fill_cache`` ran it.
+
+    MyST-NB would run it as JupyterLab does, and keep those outputs for later builds.
+    """
+    path, folder = Path(app.env.doc2path(docname)), app.config.nb_execution_cache_path
+    if path.suffix == ".ipynb" and not _is_cached(path, folder):
+        _run_into_cache(path, folder)
+
+
 def _is_cached(path: Path, folder: str) -> bool:
     try:
         get_cache(folder).match_cache_notebook(nbformat.read(path, as_version=4))

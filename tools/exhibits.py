@@ -4,7 +4,6 @@ import json
 from typing import Any
 
 from docutils import nodes
-from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.transforms import SphinxTransform
 from sphinx.util import logging
@@ -13,7 +12,6 @@ from discreg.plots.display import CAPTION_NUMBER
 from tools.explorers import explorer_html
 
 _RECORD_START = '{"exhibit": '
-_LONG_TABLE_ROWS = 30
 
 _logger = logging.getLogger(__name__)
 
@@ -62,7 +60,7 @@ class LayOutExhibits(SphinxTransform):
         kind = "Table" if record["exhibit"] == "Table" else "Figure"
         exhibit = _replace(bundle, kind, _caption(record["caption"]))
         if kind == "Table":
-            _add_table(exhibit, _table(record["columns"]))
+            exhibit.append(_table(record["columns"]))
         else:
             exhibit.insert(0, bundle)
 
@@ -129,19 +127,7 @@ def _caption_written_table(table: nodes.table) -> None:
     above = table.previous_sibling()
     if isinstance(above, nodes.paragraph) and CAPTION_NUMBER.match(above.astext()):
         table.parent.remove(table)
-        _add_table(_replace(above, "Table", Caption("", "", *above.children)), table)
-
-
-def _add_table(exhibit: Exhibit, table: nodes.table) -> None:
-    # LaTeX ignores the cells' classes, and a long table takes no such columns.
-    rows = list(table.findall(nodes.row))
-    if len(rows) <= _LONG_TABLE_ROWS:
-        to_right = (
-            "text-right" in cell["classes"] for cell in rows[0].findall(nodes.entry)
-        )
-        spec = "".join("R" if right else "L" for right in to_right)
-        exhibit += addnodes.tabular_col_spec(spec=spec)
-    exhibit += table
+        _replace(above, "Table", Caption("", "", *above.children)).append(table)
 
 
 def _table(columns: list[tuple[str, str, list[str]]]) -> nodes.table:

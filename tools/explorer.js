@@ -1,6 +1,9 @@
 // Connects the controls that explorers.py writes to the frames stored beside them.
-function connectExplorer(root) {
-  const { texts, parts, frames } = JSON.parse(root.querySelector("script").textContent);
+async function connectExplorer(root) {
+  const packed = atob(root.querySelector("script").textContent);
+  const bytes = new Blob([Uint8Array.from(packed, (byte) => byte.charCodeAt(0))]);
+  const json = bytes.stream().pipeThrough(new DecompressionStream("gzip"));
+  const { texts, parts, frames } = await new Response(json).json();
   const controls = [...root.querySelectorAll(".explorer-control")];
   const picture = root.querySelector("img");
 

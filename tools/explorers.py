@@ -1,5 +1,7 @@
 """An explorer as HTML that needs no kernel. ``explorer.js`` brings it to life."""
 
+import base64
+import gzip
 import html
 import json
 import re
@@ -7,7 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
 
-MAX_BYTES = 2_000_000
+MAX_BYTES = 500_000
 
 _PART_START = re.compile(r"(?=<g[ >]|<path id=|<defs>|</defs>)")
 # Matplotlib numbers its groups, which would make equal parts of two frames differ.
@@ -18,23 +20,19 @@ _EXCESS_DIGITS = re.compile(r"(?<=[ (\"])(-?\d\d+\.\d\d)\d+")
 
 
 def explorer_html(record: dict[str, Any], name: str) -> str:
-    """The controls, the starting picture, and every frame as JSON.
+    """The controls, the starting picture, and every frame as gzipped JSON.
 
     ``record`` is what ``explore`` hands to the build. ``name`` is unique on the page.
     """
     controls, frames = record["controls"], list(map(_compact, record["frames"]))
     parts, recipes = share_parts(frames)
     texts = [control["texts"] for control in controls]
-    data = json.dumps(
-        {"texts": texts, "parts": parts, "frames": recipes}, separators=(",", ":")
-    )
+    data = _packed({"texts": texts, "parts": parts, "frames": recipes})
     if len(data) > MAX_BYTES:
         raise ValueError(
-            f"The explorer's frames take {len(data) / 1e6:.1f} MB; the limit is "
-            f"{MAX_BYTES / 1e6:g} MB. Use fewer values, or draw fewer points."
+            f"The explorer's frames take {len(data) / 1e6:.2f} MB compressed; the "
+            f"limit is {MAX_BYTES / 1e6:g} MB. Use fewer values, or draw fewer points."
         )
-    # Only these two sequences can end or derail a script element.
-    data = re.sub(r"<(?=/script|!--)", r"\\u003c", data, flags=re.IGNORECASE)
     start = 0
     for control in controls:
         start = start * len(control["texts"]) + control["start"]
@@ -45,7 +43,7 @@ def explorer_html(record: dict[str, Any], name: str) -> str:
         f'<img alt="{html.escape(record["alt"])}" '
         f'src="data:image/svg+xml,{quote(frames[start], safe=" =/:;,")}" '
         f'style="width:100%;aspect-ratio:{width}/{height}">'
-        f'<script type="application/json">{data}</script></div>'
+        f'<script type="application/gzip">{data}</script></div>'
     )
 
 
@@ -57,6 +55,12 @@ def share_parts(svgs: Iterable[str]) -> tuple[list[str], list[list[int]]]:
         for svg in svgs
     ]
     return list(numbers), recipes
+
+
+def _packed(data: dict[str, Any]) -> str:
+    # In the page itself, because a page opened from disk may fetch no data file.
+    text = json.dumps(data, separators=(",", ":"))
+    return base64.b64encode(gzip.compress(text.encode(), mtime=0)).decode()
 
 
 def _compact(svg: str) -> str:

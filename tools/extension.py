@@ -6,13 +6,16 @@ from typing import Any
 
 import nbformat
 from docutils import nodes
+from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
 from tools.cells import FinishCells
-from tools.execution import choose_cache, fill_cache
+from tools.execution import cache_late_edit, choose_cache, fill_cache
 from tools.exhibits import add_exhibits
+from tools.line_breaks import forbid_bad_breaks
 from tools.numbering import LinkNumbers
+from tools.pdf import arrange_pdf
 from tools.refresh import FRONT_MATTER
 
 _EXPLORER_SCRIPT = Path(__file__).with_name("explorer.js")
@@ -26,11 +29,12 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", choose_cache)
     app.connect("config-inited", _ship_explorer_script)
     app.connect("env-before-read-docs", fill_cache)
+    app.connect("source-read", cache_late_edit)
     app.connect("source-read", _drop_front_matter)
-    app.connect("html-page-context", _drop_thebe, priority=900)
     app.connect("html-page-context", _mend_links_from_source)
-    app.connect("doctree-resolved", _arrange_pdf)
-    app.connect("doctree-resolved", _keep_punctuation_with_maths)
+    app.connect("doctree-resolved", arrange_pdf)
+    app.connect("doctree-resolved", forbid_bad_breaks)
+    app.connect("doctree-resolved", _set_downloads_as_words)
     add_exhibits(app)
     app.add_transform(LinkNumbers)
     app.add_transform(FinishCells)
@@ -50,17 +54,6 @@ def _drop_front_matter(app: Sphinx, docname: str, source: list[str]) -> None:
         source[0] = nbformat.writes(notebook)
 
 
-def _drop_thebe(
-    app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: object
-) -> None:
-    # The book does not use Thebe, whose stub is declared twice: a script error.
-    context["script_files"][:] = [
-        script
-        for script in context["script_files"]
-        if "thebe" not in f"{script.filename} {script.attributes.get('body')}".lower()
-    ]
-
-
 def _mend_links_from_source(
     app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: object
 ) -> None:
@@ -78,31 +71,8 @@ def _mend_links_from_source(
         context["body"] = _LINK_TO_DOCS.sub(mended, context["body"])
 
 
-def _keep_punctuation_with_maths(
-    app: Sphinx, doctree: nodes.document, docname: str
-) -> None:
-    # A browser may break the line on either side of a formula, even before a comma.
-    if app.builder.format != "html":
-        return
-    for formula in list(doctree.findall(nodes.math)):
-        line = formula.parent
-        place = line.index(formula)
-        group = nodes.inline(classes=["unbroken"])
-        line[place] = group
-        group += formula
-        if place and isinstance(text := line[place - 1], nodes.Text):
-            rest, opening, _ = re.split(r"([(\[“‘]*)\Z", text, maxsplit=1)
-            line[place - 1] = nodes.Text(rest)
-            group.insert(0, nodes.Text(opening))
-        if place + 1 < len(line) and isinstance(text := line[place + 1], nodes.Text):
-            _, closing, rest = re.split(r"\A(\S*)", text, maxsplit=1)
-            line[place + 1] = nodes.Text(rest)
-            group += nodes.Text(closing)
-
-
-def _arrange_pdf(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    # LaTeX would leave the first page untitled, and number appendices as chapters.
-    commands = {app.config.root_doc: r"\welcomechapter", "Appendices": r"\appendix"}
-    for section in doctree.findall(nodes.section):
-        if command := commands.pop(section.get("docname"), None):
-            section.insert(1, nodes.raw(text=command, format="latex"))
+def _set_downloads_as_words(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    # Sphinx takes a download's text for a file's name, and sets it as code.
+    for link in doctree.findall(addnodes.download_reference):
+        if link["refexplicit"] and "download" in link[0].get("classes", ()):
+            link[:] = [nodes.inline(text=link.astext())]

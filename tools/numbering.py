@@ -14,6 +14,7 @@ from tools.exhibits import Caption, Exhibit
 
 _KINDS = "Theorem|Lemma|Proposition|Corollary|Definition|Algorithm|Exercise|Eq\\."
 _MENTION = re.compile(rf"\b({_KINDS}|Figure|Table)\s((?:\d+|[A-Z])\.\d+)\b")
+_CHAPTER = re.compile(r"\b(Chapter (\d+))\b")
 _TAG = re.compile(r"\\tag\{(\d+\.\d+)\}")
 _NOT_PROSE = (
     nodes.title,
@@ -49,6 +50,10 @@ class LinkNumbers(SphinxTransform):
         for text in list(self.document.findall(nodes.Text)):
             if _MENTION.search(text) and _is_prose(text) and not _is_own_number(text):
                 text.parent.replace(text, list(self._with_links(text)))
+        for docstring in list(self.document.findall(addnodes.desc_content)):
+            for text in list(docstring.findall(nodes.Text)):
+                if _CHAPTER.search(text) and _is_prose(text):
+                    text.parent.replace(text, list(self._with_chapter_links(text)))
         for link in self.document.findall(addnodes.pending_xref):
             # JupyterLab needs the file's name in a citation; Sphinx needs only the key.
             if link["reftarget"].endswith("bibliography") and link.get("reftargetid"):
@@ -78,6 +83,16 @@ class LinkNumbers(SphinxTransform):
             words = nodes.inline(text=f"{kind}\N{NO-BREAK SPACE}{number}")
             reference = self._reference(_label(kind, number))
             yield addnodes.pending_xref("", words, **reference)
+            yield nodes.Text(after)
+
+    def _with_chapter_links(self, text: nodes.Text) -> Iterator[nodes.Node]:
+        before, *rest = _CHAPTER.split(text)
+        yield nodes.Text(before)
+        for words, number, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+            start = f"chapters/{number.zfill(2)}-"
+            page = next((p for p in self.env.found_docs if p.startswith(start)), start)
+            reference = self._reference(f"/{page}") | {"reftype": "doc"}
+            yield addnodes.pending_xref("", nodes.inline(text=words), **reference)
             yield nodes.Text(after)
 
     def _reference(self, label: str) -> dict[str, Any]:

@@ -91,17 +91,29 @@ def tab(tmp_path):
             firefox.terminate()
 
 
-def test_maths_sliders_and_run(tab, site, pytestconfig):
-    tab.goto(f"{site}/{CHAPTER}.html")
+@pytest.mark.parametrize("place", ["site", "disk"])
+def test_maths_icons_and_sliders(tab, place, request):
+    tab.goto(f"{request.getfixturevalue(place)}/{CHAPTER}.html")
     tab.evaluate("pageIsSet")
     assert tab.evaluate("$('.math:not(:has(mjx-math)), mjx-merror') === null")
     assert tab.evaluate("$('div.math mjx-math').getBoundingClientRect().height") > 10
+    fonts = tab.evaluate(
+        """document.fonts.ready.then(all => [...all]
+          .filter(font => font.status == "loaded").map(font => font.family).join())"""
+    )
+    assert "Font Awesome" in fonts
+    assert "MJXTEX" in fonts
 
+    until(lambda: tab.evaluate("$('.explorer :disabled') === null"))
     before = tab.evaluate("$('.explorer img').src")
     tab.evaluate("$('.explorer [type=range]').focus()")
     tab.press(END_KEY)
     assert tab.evaluate("$('.explorer img').src") != before
     tab.evaluate("$('.explorer img').decode()")
+
+
+def test_run(tab, site, pytestconfig):
+    tab.goto(f"{site}/{CHAPTER}.html")
 
     def run():
         tab.evaluate("$('.run').click()")

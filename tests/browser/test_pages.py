@@ -46,11 +46,14 @@ def visit(request, browser, site):
     """One load of a page, with everything unfolded and every fault noted."""
     with browser.new_page(viewport=DESKTOP, reduced_motion="reduce") as page:
         faults = watch(page, site)
+        responses = []
+        page.context.on("response", lambda response: responses.append(response))
         page.goto(f"{site}/{request.param}.html")
         page.evaluate("pageIsSet")
+        page.wait_for_selector(".explorer :disabled", state="detached")
         page.add_style_tag(content="*, ::before { transition: none !important }")
         page.evaluate(UNFOLD)
-        yield SimpleNamespace(name=request.param, page=page, faults=faults)
+        yield SimpleNamespace(page=page, faults=faults, responses=responses)
 
 
 def resized(page, size):
@@ -101,12 +104,14 @@ def test_no_formula_is_a_tab_stop_or_parts_from_its_punctuation(page):
     assert [text for text in after if re.match(r"[,.;:)]", text)] == []
 
 
-def test_tab_reaches_the_first_explorer_in_a_few_presses(page):
-    if page.locator(".explorer").count():
-        page.get_by_text("Skip to main content").focus()
-        for key in ("Tab", "Enter"):
-            page.keyboard.press(key)
-        assert page.locator(".explorer").first.locator(":focus").count() == 1
+@pytest.mark.parametrize("width", [1024, 1200, 1280, 1440])
+def test_88_columns_of_code_fit_a_desktop(visit, width):
+    page = resized(visit.page, DESKTOP | {"width": width})
+    lines = page.locator("article .highlight pre").evaluate_all(
+        "all => all.filter(e => e.scrollWidth > e.clientWidth + 1)"
+        ".map(e => e.textContent.split('\\n').sort((a, b) => b.length - a.length)[0])"
+    )
+    assert [line for line in lines if len(line) <= 88] == []
 
 
 def test_a_phone_shows_every_result_and_marks_whatever_scrolls(phone):
@@ -146,11 +151,17 @@ def test_every_figure_and_result_table_has_a_number(page):
     assert bare.evaluate_all("all => all.map(e => e.alt ?? e.textContent)") == []
 
 
-def test_own_content_weighs_under_the_limit(visit, built):
-    path = built / f"{visit.name}.html"
-    images = set(re.findall(r'src="(\.\./_images/[^"]+)"', path.read_text("utf-8")))
-    files = [path, *(path.parent / image for image in images)]
-    assert sum(file.stat().st_size for file in files) < 2_500_000
+def test_all_that_a_first_visit_fetches_weighs_under_the_limit(visit, page):
+    page.locator(".prev-next-area").scroll_into_view_if_needed()
+    page.evaluate("document.fonts.ready.then(() => {})")
+    # Uncompressed, and with every fold open, so with every font that the maths needs.
+    sizes = {
+        response.url: int(response.headers["content-length"])
+        for response in visit.responses
+        if response.url.startswith("http") and response.status == 200
+    }
+    assert page.url in sizes
+    assert sum(sizes.values()) < 2_500_000, sizes
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])

@@ -1,5 +1,6 @@
 """What a search puts first."""
 
+import re
 from urllib.parse import urlencode
 
 import pytest
@@ -60,7 +61,7 @@ def test_the_lesson_comes_first_with_a_readable_excerpt(search, built, query):
 
 
 def test_the_api_comes_after_the_book(search):
-    is_api = ["#discreg." in address for address, _ in search("random chain draws")]
+    is_api = ["/api" in address for address, _ in search("random chain draws")]
     assert set(is_api) == {False, True}
     assert is_api == sorted(is_api)
 
@@ -68,3 +69,15 @@ def test_the_api_comes_after_the_book(search):
 @pytest.mark.parametrize("query", ["<b>zzzz", "(((", "constructor zzzz"])
 def test_nonsense_finds_nothing(search, query):
     assert search(query) == []
+
+
+def test_show_more_leads_to_every_result(browser, disk):
+    with browser.new_page() as page:
+        page.goto(f"{disk}/search.html?q=prior")
+        summary = page.locator("#search-results > p")
+        shown, total = map(int, re.findall(r"\d+", summary.inner_text()))
+        assert shown < total
+        more = page.get_by_role("button", name="Show more")
+        while more.is_visible():
+            more.click()
+        assert page.locator("#search-results li").count() == total

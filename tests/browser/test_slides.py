@@ -33,6 +33,7 @@ def opened(request, browser, disk):
         page.goto(f"{disk}/lectures/{request.param}.html")
         page.wait_for_selector(".reveal.ready")
         page.evaluate("MathJax.startup.promise.then(() => document.fonts.ready)")
+        page.wait_for_selector(".explorer :disabled", state="detached")
         yield page, faults
 
 

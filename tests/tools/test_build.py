@@ -6,6 +6,7 @@ import re
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace
@@ -73,6 +74,16 @@ def test_numbers_are_linked_and_checked(tmp_path):
     assert warnings.count("WARNING") == 2
 
 
+def test_spaces_are_bound_in_prose_but_not_in_code_or_maths(tmp_path):
+    (tmp_path / "a.md").write_text(
+        "# A\n\nChapter 4 has ε = 1 ± 2, `x = 1` and $y = 2$. $\\square$\n\n    z = 3\n"
+    )
+    page = BeautifulSoup(build(tmp_path, "a")[0], "html.parser").section.get_text()
+    shown = page.replace("\N{NO-BREAK SPACE}", "~")
+    assert r"Chapter~4 has ε~=~1~±~2, x = 1 and \(y = 2\).~□" in shown
+    assert "z = 3" in shown
+
+
 def test_written_tables_are_numbered_with_their_captions(tmp_path):
     table = "\n\n| a |\n| - |\n| 1 |\n\n"
     (tmp_path / "rest.md").write_text(
@@ -126,6 +137,16 @@ def test_build_describes_figures_folds_solutions_and_is_never_stale(tmp_path):
     assert "numbering" not in page
     assert 'alt="Mean loss against' in page
     assert '<p>So.</p>\n<div class="cell tag_solution' in page
+
+
+@pytest.mark.slow
+def test_a_chapter_saved_during_the_build_still_runs_as_the_books(tmp_path):
+    late = write(tmp_path / "late", new_markdown_cell("# A"), new_code_cell(FIGURE))
+    save = new_code_cell(f"import shutil; shutil.copy('{late.name}', '01-a.ipynb');")
+    write(tmp_path / "01-a.ipynb", new_markdown_cell("# A"), save)
+    page, warnings = build(tmp_path, "01-a")
+    assert '<figure class="exhibit"' in page
+    assert warnings == ""
 
 
 def test_a_returned_figure_appears_once_with_alt_text(tmp_path):

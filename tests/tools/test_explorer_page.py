@@ -1,5 +1,7 @@
 """An explorer on the site, from the kernel's record to the browser."""
 
+import base64
+import gzip
 import json
 import re
 from pathlib import Path
@@ -38,7 +40,8 @@ def page(monkeypatch):
 
 def test_shared_parts_rebuild_every_frame_and_labels_stay_text(page):
     markup, _, script = page.partition("<script")
-    data = json.loads(re.search(r">(.*?)</script>", script)[1])
+    packed = re.search(r">(.*?)</script>", script)[1]
+    data = json.loads(gzip.decompress(base64.b64decode(packed)))
     frames = ["".join(data["parts"][i] for i in parts) for parts in data["frames"]]
     due = [f"{n} {name} {state}" for n in "12" for name in "xy" for state in range(6)]
     assert [re.findall(r"<!-- (.*?) -->", svg)[-1] for svg in frames] == due
@@ -54,6 +57,7 @@ def test_a_slider_buttons_and_a_menu_choose_the_frame(page):
     script = Path(tools.__file__).with_name("explorer.js").read_text()
     with chromium() as browser, browser.new_page() as tab:
         tab.set_content(f"{page}<script>{script}</script>")
+        tab.wait_for_selector("input:enabled")
         tab.get_by_role("slider", name="<b>").press("ArrowLeft")
         tab.get_by_role("radio", name="<!--").check()
         tab.get_by_role("combobox", name="State").select_option("3")

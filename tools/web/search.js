@@ -3,7 +3,7 @@
   const WORD = /\d+(?:\.\d+)+|[α-ω]|[*ₚ]|(?:(?![α-ωₚ])[\p{L}\p{N}])+/gu;
   const SPELLINGS = { ...GREEK, "*": "star", ₚ: "p" };
   const NAMED_FIRST = ["section", "result", "term", "api"];
-  const MOST_RESULTS = 40;
+  const RESULTS_AT_ONCE = 40;
   const EXCERPT_CHARACTERS = 240;
 
   const stemmer = new Stemmer();
@@ -51,7 +51,7 @@
     if (name) return { name, tier: NAMED_FIRST.indexOf(passage.kind) };
     const begun = names.find((name) => phraseOf(name).startsWith(`${query} `));
     if (begun && passage.kind === "section") return { name: begun, tier: 4 };
-    return { tier: isApi ? 6 : 5 };
+    return { tier: passage.url.startsWith("chapters/api") ? 6 : 5 };
   }
 
   function search(typed) {
@@ -109,11 +109,25 @@
   if (!typed) return;
   document.querySelectorAll("input[name=q]").forEach((field) => (field.value = typed));
   const results = search(typed);
-  const shown = results.slice(0, MOST_RESULTS);
-  const summary = results.length
-    ? `Showing ${shown.length} of ${results.length}.`
-    : "Nothing has all of those words. Try fewer, or look in the glossary.";
-  document
-    .getElementById("search-results")
-    .append(element("p", summary), element("ol", ...shown.map(item)));
+  const place = document.getElementById("search-results");
+  if (results.length === 0) {
+    const glossary = element("a", "the glossary");
+    glossary.href = "chapters/glossary.html";
+    const advice = "Nothing has all of those words. Try fewer, or look in ";
+    return place.append(element("p", advice, glossary, "."));
+  }
+  const summary = element("p");
+  const list = element("ol");
+  const more = element("button", "Show more");
+  function showMore() {
+    const start = list.children.length;
+    const items = results.slice(start, start + RESULTS_AT_ONCE).map(item);
+    list.append(...items);
+    summary.textContent = `Showing ${list.children.length} of ${results.length}.`;
+    more.hidden = list.children.length === results.length;
+    return items[0].querySelector("a");
+  }
+  more.onclick = () => showMore().focus();
+  showMore();
+  place.append(summary, list, more);
 })();
