@@ -6,14 +6,21 @@ state's average, leaning towards what the learned prior expects of the pair, plu
 bonus for being the logger's habit. The mass, lean and bonus are fitted to the log.
 """
 
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
-from scipy.special import huber
 
 from discreg.blending import blend, optimal_weight
 from discreg.estimators.learned_prior import LearnedPrior, fit_prior
+from discreg.logs.expert import held_back
+from discreg.logs.hyperprior import (
+    OUTLIER,
+    centred,
+    fit_hyperprior,
+    level_precision,
+    normalized,
+)
 from discreg.logs.model import Fit, SparseModel, over_actions
 from discreg.logs.observed import Observed, Outcomes
 from discreg.planning import backup
@@ -25,60 +32,36 @@ CAUTION = 0.75
 UNSEEN_DISASTERS = 0.5
 """How many disasters each pair is suspected of hiding."""
 
-MAX_SHIFT = 2
-"""No blend moves a mean by more standard errors, so a plain exception is believed."""
-
-# The outcomes depend on the values, and the values on the blend.
-_ROUNDS = 3
-_REWEIGHTINGS = 3
-_MASSES = np.geomspace(0.03, 300, 9)
-# Weak beliefs, as a mean and a standard deviation, settle what a small log cannot.
-_LOG_MASS = np.log(2), 1.6
-_HABIT_AND_PATTERN = np.array([0.1, 0.5]), 0.5
-
-
-class Prior(NamedTuple):
-    """What a log says about how its actions differ.
-
-    Attributes
-    ----------
-    mass : float
-        How many rows the target is worth.
-    habit : float
-        The bonus, in units of σ, for an action that is tried e times as often.
-    pattern : float
-        The learned prior's share of the target row, from 0 to 1.
-    """
-
-    mass: float
-    habit: float
-    pattern: float
-
 
 def cautious_fit(
     observed: Observed, coordinates: Integers | None, allowed: np.ndarray
 ) -> Fit:
-    """Blend and plan by turns, beginning from the values of current practice."""
+    """Blend at the values of current practice, plan, and blend at the plan's values."""
     steps = observed.steps
     learned = fit_prior(steps.counts, coordinates, np.flatnonzero(steps.terminal))
-    values = observed.practice_values
-    for _ in range(_ROUNDS - 1):
-        fit = _blended(observed, learned, values)
-        values = fit.solve(observed.gamma, allowed).max(axis=1)
-    return _blended(observed, learned, values)
+    # The logger is judged before planning, while no value has been chosen for its luck.
+    usual = observed.outcomes(observed.practice_values)
+    first, targets = _blended(observed, learned, usual)
+    held, expert = held_back(steps.tries, usual, targets, first.prior["mass"])
+
+    values = first.solve(observed.gamma, allowed & ~held).max(axis=1)
+    fit, _ = _blended(observed, learned, observed.outcomes(values))
+    return replace(fit, held_back=held, prior=fit.prior | {"expert": expert})
 
 
-def _blended(observed: Observed, learned: LearnedPrior, values: Floats) -> Fit:
-    """The model in which each pair is shrunk by as much as these values justify."""
-    tries, gamma = observed.steps.tries, observed.gamma
-    seen = observed.outcomes(values)
+def _blended(
+    observed: Observed, learned: LearnedPrior, seen: Outcomes
+) -> tuple[Fit, Floats]:
+    """The model that these outcomes justify, and the value of each pair's target."""
+    tries, gamma, values = observed.steps.tries, observed.gamma, seen.values
     pattern = gamma * learned.expect(values)
-    prior = _fit_prior(tries, seen, pattern, observed.rewards + pattern - seen.means)
-    precision = _precision(tries, prior.mass)
-    shares = _normalized(precision)
+    excess = observed.rewards + pattern - seen.means
+    prior = fit_hyperprior(tries, seen, pattern, excess)
+    precision = level_precision(seen.rows, prior.mass)
+    shares = normalized(precision)
 
     # The target: a reward and a row for each pair.
-    habit = _centred(np.log(tries.clip(1)), shares)
+    habit = centred(np.log(tries.clip(1)), shares)
     average_reward = (shares * observed.rewards).sum(axis=1, keepdims=True)
     reward = average_reward + prior.habit * seen.noise * habit
     average_rows = over_actions(shares) @ observed.rows
@@ -87,19 +70,20 @@ def _blended(observed: Observed, learned: LearnedPrior, values: Floats) -> Fit:
     parts = over_actions(1 - lean).T, sparse.diags_array(lean.ravel()) @ learned.mixing
     mixing = sparse.hstack(parts, format="csr")
     rows = sparse.vstack([average_rows, learned.rows], format="csr")
+    targets = backup(reward, gamma, (mixing @ (rows @ values)).reshape(tries.shape))
 
-    # The weight.
-    onward = (mixing @ (rows @ values)).reshape(tries.shape)
-    distance = np.abs(backup(reward, gamma, onward) - seen.means)
-    epsilon = optimal_weight(prior.mass, tries)
-    reach = MAX_SHIFT * seen.noise / np.sqrt(tries.clip(1))
+    # The weight. No mean moves far, so a plain exception is believed.
+    counted = np.where(tries > 0, seen.rows, 1)
+    distance = np.abs(targets - seen.means)
+    epsilon = optimal_weight(prior.mass, seen.rows)
+    reach = OUTLIER * seen.noise / np.sqrt(counted)
     too_far = (tries > 0) & (epsilon * distance >= reach)
     epsilon = np.where(too_far, reach / distance.clip(1e-300), epsilon)
     epsilon *= tries.any(axis=1, keepdims=True)
 
     # The caution: only doubt beyond the log's average counts, or it would pay to end an
     # episode just to escape the charge for each step.
-    own = np.where(tries > 0, (1 - epsilon) / tries.clip(1), 1 / prior.mass)
+    own = np.where(tries > 0, (1 - epsilon) / counted, 1 / prior.mass)
     doubt = np.sqrt(own + epsilon**2 / precision.sum(axis=1, keepdims=True).clip(1e-9))
     disaster = seen.disaster / seen.noise.clip(1e-300)
     risk = CAUTION * doubt + UNSEEN_DISASTERS * disaster / (tries + 1)
@@ -109,65 +93,4 @@ def _blended(observed: Observed, learned: LearnedPrior, values: Floats) -> Fit:
     model = SparseModel(observed.rows, mixing, rows, epsilon)
     rewards = blend(observed.rewards, reward, epsilon) - caution
     estimates = observed.steps.mean_rewards
-    return Fit(model, rewards, estimates, caution, prior._asdict(), values)
-
-
-def _fit_prior(tries: Floats, seen: Outcomes, pattern: Floats, excess: Floats) -> Prior:
-    """Choose the mass by marginal likelihood, and the two slopes by regression.
-
-    ``pattern`` is what the learned prior expects of each pair's future, and ``excess``
-    how much more that is than the pair's own rows show.
-    """
-    # A state with one action, or with no noise, says nothing about the prior.
-    telling = (np.count_nonzero(tries, axis=1) > 1) & (seen.noise[:, 0] > 0)
-    tries, noise = tries[telling], seen.noise[telling]
-    features = np.stack([np.log(tries.clip(1)), pattern[telling] / noise])
-    excess = excess[telling] / noise
-    expected, spread = _HABIT_AND_PATTERN
-    unexplained = seen.means[telling] / noise - np.tensordot(expected, features, 1)
-
-    scored = []
-    for mass in _MASSES:
-        precision = _precision(tries, mass)
-        shares, root = _normalized(precision), np.sqrt(precision)
-        # Each state's own level is unknown, so only differences within it count.
-        x = (root * _centred(features, shares)).reshape(2, -1)
-        y = (root * _centred(unexplained, shares)).ravel()
-        # One more equation: the pattern should not flatter the log as a whole.
-        bias = np.array([0, (precision * excess).sum() / np.sqrt(precision.sum() or 1)])
-        x, y = np.column_stack([x, bias]), np.append(y, -expected @ bias)
-        slopes, gram = _robust_slopes(x, y, spread)
-        misfit = 2 * huber(MAX_SHIFT, y - slopes @ x).sum()
-        misfit += np.sum((slopes / spread) ** 2)
-        volume = np.log(precision.sum(axis=1)).sum() + np.linalg.slogdet(gram)[1]
-        volume -= np.log(precision[tries > 0]).sum()
-        oddness = ((np.log(mass) - _LOG_MASS[0]) / _LOG_MASS[1]) ** 2
-        scored.append((misfit + volume + oddness, mass, *(expected + slopes)))
-    _, mass, habit, lean = map(float, min(scored))
-    return Prior(mass, max(habit, 0.0), min(max(lean, 0.0), 1.0))
-
-
-def _robust_slopes(x: Floats, y: Floats, spread: float) -> tuple[Floats, Floats]:
-    """Regress with Huber's loss, so that one exception cannot sway the whole log.
-
-    The slopes have a normal prior about 0. Their posterior precision comes second.
-    """
-    slopes = np.zeros(len(x))
-    for _ in range(_REWEIGHTINGS):
-        weighted = x * MAX_SHIFT / np.abs(y - slopes @ x).clip(MAX_SHIFT)
-        gram = weighted @ x.T + np.eye(len(x)) / spread**2
-        slopes = np.linalg.lstsq(gram, weighted @ y)[0]
-    return slopes, gram
-
-
-def _precision(tries: Floats, mass: float) -> Floats:
-    """How much a pair's mean says about its state's level, in units of 1 / σ²."""
-    return tries * mass / (tries + mass)
-
-
-def _normalized(weights: Floats) -> Floats:
-    return weights / weights.sum(axis=-1, keepdims=True).clip(1e-300)
-
-
-def _centred(table: Floats, shares: Floats) -> Floats:
-    return table - (shares * table).sum(axis=-1, keepdims=True)
+    return Fit(model, rewards, estimates, caution, prior._asdict(), values), targets

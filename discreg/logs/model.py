@@ -93,6 +93,8 @@ class Fit:
         The numbers that were fitted to the whole log, by name.
     guess : (S,), optional
         Values near the optimal ones, which spare the solver some rounds.
+    held_back : (S, A) or False
+        The actions that the plan may not use, since an expert passed them over.
     """
 
     model: SparseModel
@@ -101,6 +103,7 @@ class Fit:
     caution: Floats | float = 0.0
     prior: dict[str, float] = field(default_factory=dict)
     guess: Floats | None = None
+    held_back: np.ndarray | np.bool_ = np.False_
 
     def solve(self, gamma: float, allowed: np.ndarray) -> Floats:
         """The optimal ``Q[S, A]``, with ``-inf`` where not allowed."""

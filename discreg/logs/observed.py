@@ -31,6 +31,7 @@ class Outcomes:
 
     Attributes
     ----------
+    values : (S,)
     means : (S, A)
     surprises : (rows,)
         Each step's outcome, less its pair's mean.
@@ -38,12 +39,17 @@ class Outcomes:
         The standard deviation of one outcome, which a state's actions share.
     disaster : (S, 1)
         The size of the log's rare losses; 0 if its surprises are not skewed downwards.
+    rows : (S, A)
+        How many steps of that noise each mean is worth. Where the log pays rare
+        jackpots, a high mean comes with a high variance, and is worth fewer.
     """
 
+    values: Floats
     means: Floats
     surprises: Floats
     noise: Floats
     disaster: Floats
+    rows: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +128,21 @@ class Observed:
         surprises = backup(paid, self.gamma, reached - expected)
         size = np.abs(steps.reward) + np.abs(reached)
         surprises[np.abs(surprises) <= _ROUNDING * size] = 0
-        return Outcomes(means, surprises, *_spread(steps, surprises))
+        noise, disaster, jackpot = _spread(steps, surprises, self._windfalls)
+        lead = (means - (self.shares * means).sum(axis=1, keepdims=True)).clip(0)
+        unit = np.where(noise > 0, noise, np.inf)
+        rows = steps.tries / (1 + (jackpot / unit) * (lead / unit))
+        return Outcomes(values, means, surprises, noise, disaster, rows)
+
+    @cached_property
+    def _windfalls(self) -> Floats:
+        """Each step's reward, less the mean for its pair and its next state."""
+        steps = self.steps
+        move = steps.pair * (steps.shape[0] + 1) + steps.successor
+        kind = np.unique(move, return_inverse=True)[1]
+        paid = steps.reward - steps.mean_rewards.take(steps.pair)
+        usual = np.bincount(kind, steps.weight * paid) / np.bincount(kind, steps.weight)
+        return paid - usual[kind]
 
     @cached_property
     def _practice(self) -> tuple[Floats, Floats]:
@@ -145,19 +165,24 @@ def _chain_values(chain: sparse.csr_array, rewards: Floats, gamma: float) -> Flo
     return values
 
 
-def _spread(steps: Steps, surprises: Floats) -> tuple[Floats, Floats]:
-    """Each state's noise and disaster, from its own surprises and the whole log's."""
+def _spread(
+    steps: Steps, surprises: Floats, windfalls: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Each state's noise, disaster and jackpot, from its own steps and the log's."""
     unit = np.abs(surprises).max()  # so that no cube overflows
     if unit == 0:
-        return np.zeros((steps.shape[0], 1)), np.zeros((steps.shape[0], 1))
+        nothing = np.zeros((steps.shape[0], 1))
+        return nothing, nothing, nothing
     surprises = surprises / unit
     squares = steps.total(surprises**2).sum(axis=1, keepdims=True)
     repeats = (steps.tries - 1).clip(0).sum(axis=1, keepdims=True)
     overall = squares.sum() / max(repeats.sum(), 1)
     disaster = max(-(steps.weight @ surprises**3) / squares.sum(), 0)
+    # Reaching a good state is news about an action's row, so only rewards count here.
+    jackpot = max(steps.weight @ (windfalls / unit) ** 3 / squares.sum(), 0)
 
     limit = _MAX_BORROWED * np.sqrt(squares / repeats.clip(1) / overall)
     scale = np.where(repeats < _OWN_REPEATS, 1, limit.clip(max=1))
     borrowed = BORROWED_ROWS * overall * scale**2
     noise = np.sqrt((squares + borrowed) / (repeats + BORROWED_ROWS))
-    return unit * noise, unit * scale * disaster
+    return unit * noise, unit * scale * disaster, unit * scale * jackpot

@@ -39,7 +39,7 @@ class Planner:
         """Fit the method's model, and solve it."""
         allowed = self._allowed(steps)
         fit = self._fit(steps, allowed)
-        q = fit.solve(self.horizon, allowed)
+        q = fit.solve(self.horizon, allowed & ~fit.held_back)
         # Among equals, take the action that the log knows best.
         policy = np.where(optimal_actions(q, self.horizon), steps.tries, -1).argmax(1)
         return Planned(fit, allowed, policy, q.max(axis=1))

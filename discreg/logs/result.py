@@ -35,15 +35,17 @@ class LogPlan:
     pairs : DataFrame, by state and action
         ``count`` of transitions, estimated ``reward``, the prior's weight ``epsilon``
         and its ``prior_mass``, the ``caution`` taken from the reward, ``q``, whether
-        the action is ``eligible`` to be recommended, and (after draws) how often it
-        ``wins``, if it has a rival. No terminal states.
+        the action is ``eligible`` to be recommended or ``held_back`` in favour of an
+        expert's habit, and (after draws) how often it ``wins``, if it has a rival. No
+        terminal states.
     changes : DataFrame, by state, the busiest first
         Where the plan's ``action`` is not the ``usual`` one: the rows behind each, and
         the ``lead`` in mean outcome that those rows show, with its ``stderr``. The
         action was chosen for that lead, which therefore flatters it.
     gamma : float
     prior : dict
-        The ``mass``, ``habit`` and ``pattern`` that the default method fitted.
+        The ``mass``, ``habit`` and ``pattern`` that the default method fitted, and its
+        chance that the logger is an ``expert``.
     """
 
     states: pd.DataFrame
@@ -163,6 +165,11 @@ class LogPlan:
         )
         if len(self.changes):
             yield self.changes
+        if self.pairs["held_back"].any():
+            yield (
+                "The log does not rule out that its habits are expert, so only a plain "
+                "lead can overrule one."
+            )
         status = self.states["status"].value_counts()
         kinds = ", ".join(f"{number:,} {kind}" for kind, number in status.items())
         gaps = f" Dropped at gaps: {self.gaps:,}." if self.gaps else ""

@@ -1,12 +1,23 @@
-"""The methods of earlier chapters, on a log: they blend the rows, not the rewards."""
+"""The methods of earlier chapters on a log, which blend rows and rewards apart."""
+
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import lsqr
 
+from discreg.blending import optimal_weight
 from discreg.estimators.learned_prior import fit_prior
 from discreg.estimators.model_based import summary_epsilon
+from discreg.logs.hyperprior import (
+    OUTLIER,
+    centred,
+    fit_hyperprior,
+    level_precision,
+    normalized,
+)
 from discreg.logs.model import Fit, SparseModel, frequencies
+from discreg.logs.observed import Observed
 from discreg.logs.steps import Steps
 from discreg.validation import Floats, Integers
 
@@ -42,11 +53,21 @@ def _towards_uniform(steps: Steps, epsilon: Floats) -> SparseModel:
 
 
 def _with_rewards(steps: Steps, model: SparseModel) -> Fit:
-    """Pay each pair its mean reward, but for an ending only as often as it ends."""
-    final = _final_rewards(steps)
-    running = _mean_or_guess(steps, steps.reward - np.append(final, 0)[steps.successor])
+    """Pay each pair its steadied reward, and an ending only as often as it ends."""
+    final = final_rewards(steps)
+    running = _steadied(steps, steps.reward - np.append(final, 0)[steps.successor])
     rewards = running + model.expect(final) * ~steps.terminal[:, None]
     return Fit(model, rewards, rewards)
+
+
+def _steadied(steps: Steps, paid: Floats) -> Floats:
+    """Blend noisy mean rewards with their state's, by the weight of Theorem 16.1."""
+    means, no_pattern = _mean_or_guess(steps, paid), np.zeros(steps.shape)
+    seen = Observed(replace(steps, reward=paid), 0).outcomes(np.zeros(len(means)))
+    mass = fit_hyperprior(steps.tries, seen, no_pattern, no_pattern).mass
+    leads = centred(means, normalized(level_precision(seen.rows, mass)))
+    reach = OUTLIER * seen.noise / np.sqrt(np.where(steps.tries > 0, seen.rows, np.inf))
+    return means - (optimal_weight(mass, seen.rows) * leads).clip(-reach, reach)
 
 
 def _mean_or_guess(steps: Steps, paid: Floats) -> Floats:
@@ -56,7 +77,7 @@ def _mean_or_guess(steps: Steps, paid: Floats) -> Floats:
     return means * ~steps.terminal[:, None]
 
 
-def _final_rewards(steps: Steps) -> Floats:
+def final_rewards(steps: Steps) -> Floats:
     """How much more a pair pays when it enters each terminal state than otherwise.
 
     That part of the reward must be regularized with the transitions. Otherwise a model

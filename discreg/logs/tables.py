@@ -22,8 +22,9 @@ def plan_tables(
     """The ``states``, ``pairs`` and ``changes`` of a ``LogPlan``."""
     columns = _pair_columns(steps, planner, planned, gamma)
     if wins is not None:
-        contested = columns["eligible"].sum(axis=1, keepdims=True) > 1
-        columns["wins"] = np.where(contested, wins * columns["eligible"], np.nan)
+        tried = columns["eligible"] | columns["held_back"]
+        contested = tried.sum(axis=1, keepdims=True) > 1
+        columns["wins"] = np.where(contested, wins * tried, np.nan)
     labels = steps.states if steps.states.nlevels > 1 else steps.states.rename("state")
     live = np.flatnonzero(~steps.terminal[: len(labels)])
     pairs = {name: column[live].ravel() for name, column in columns.items()}
@@ -44,6 +45,7 @@ def _pair_columns(
     rows = steps.tries if planner.method == "cautious" else visits
     mass = np.where(visits > 0, np.inf, 0)
     np.divide(rows * epsilon, 1 - epsilon, out=mass, where=epsilon < 1)
+    admitted = planned.allowed & steps.tries.any(axis=1, keepdims=True)
     return {
         "count": visits.astype(int),
         "reward": np.where(steps.tries > 0, fit.estimates, np.nan),
@@ -51,7 +53,8 @@ def _pair_columns(
         "prior_mass": mass,
         "caution": np.broadcast_to(fit.caution, steps.shape),
         "q": backup(fit.rewards, planner.horizon, fit.model.expect(planned.values)),
-        "eligible": planned.allowed & steps.tries.any(axis=1, keepdims=True),
+        "eligible": admitted & ~fit.held_back,
+        "held_back": admitted & fit.held_back,
     }
 
 
@@ -69,7 +72,7 @@ def _state_columns(steps: Steps, planned: Planned, pairs: Columns) -> Columns:
         "value": np.where(terminal, 0, planned.values[named]),
         "count": pairs["count"][chosen],
         "epsilon": np.where(terminal, 0, pairs["epsilon"][chosen]),
-        "alternatives": pairs["eligible"][named].sum(axis=1) - visited,
+        "alternatives": planned.allowed[named].sum(axis=1) * visited - visited,
     }
     if "wins" in pairs:
         table["wins"] = pairs["wins"][chosen]

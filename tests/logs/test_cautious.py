@@ -182,3 +182,14 @@ def test_no_future_is_imagined_for_decisions_that_always_end(level):
     patient, myopic = (plan_from_log(log, gamma).pairs["q"] for gamma in (0.99, 0))
     # A lone record has the standard error 1, and the thin actions 0.58.
     np.testing.assert_allclose(patient, myopic, atol=0.3)
+
+
+def test_a_lucky_jackpot_does_not_pass_for_an_exception():
+    rng = np.random.default_rng(0)
+    # Counts this close make no clear habit, so only the skew can tell luck from merit.
+    log = contexts(rng, np.zeros((200, 2)), np.array([12, 6]))
+    pays = rng.random(len(log)) < np.where(log["action"] == 0, 0.1, 0.05)
+    log["reward"] = pays * rng.lognormal(0, 1.5, len(log))
+    log.loc[log.index[-1], "reward"] = 2 * log["reward"].max()
+    luckiest = plan_from_log(log, 0.9).pairs.loc[(199, 1)]
+    assert luckiest["q"] < luckiest["reward"] / 5

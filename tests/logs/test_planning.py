@@ -223,3 +223,14 @@ def test_changes_lead_the_display_with_their_evidence():
     assert repr(plan).startswith("The plan changes the usual action in 1 of 1 visited")
     assert "value" not in repr(plan) + plan._repr_html_()
     assert plan_from_log(bandit(usual=[2, 2, 2], rare=[1, 1]), 0.9).changes.empty
+
+
+@pytest.mark.parametrize("method", ["learned prior", "epsilon star"])
+def test_noisy_rewards_are_steadied_so_that_two_lucky_rows_seldom_win(method):
+    rng = np.random.default_rng(0)
+    state, action = np.arange(100).repeat(42), np.tile([0] * 40 + [1] * 2, 100)
+    log = pd.DataFrame({"state": state, "action": action, "next_state": state})
+    log["reward"] = rng.normal(size=len(log))
+    errors = plan_from_log(log, 0.9, method=method).pairs["reward"].xs(1, level=1)
+    # The true rewards are 0, and the mean of two rows has the variance 1/2.
+    assert (errors**2).mean() < 0.15

@@ -93,3 +93,28 @@ def test_counted_rows_get_the_verdict_of_the_rows_that_they_stand_for():
     assert short.gain + short.flattery == pytest.approx(full.gain + full.flattery)
     # The folds are dealt differently, which moves the ends a little.
     assert (short.low, short.high) == pytest.approx((full.low, full.high), abs=0.06)
+
+
+def test_a_river_whose_prize_was_never_seen_gets_no_bounds():
+    river = discreg.river_swim()
+    river = discreg.MDP(river.transitions, river.rewards, start=0)
+    practice = Practice(river, with_slips(river, [1, 0, 1, 1, 1, 1], 0.1), 0.99, 40)
+    logs = (practice.log(6, seed) for seed in range(20))
+    plan = plan_from_log(next(log for log in logs if log["state"].max() < 3), 0.99)
+    verdict = plan.verdict()
+    assert practice.gain(plan.policy) < 0 < verdict.gain
+    assert verdict.low == -np.inf and "too small to put bounds" in repr(verdict)
+    assert np.isfinite(plan_from_log(practice.log(500, 0), 0.99).verdict().low)
+
+
+def test_one_row_that_stayed_put_is_not_taken_to_stay_for_ever():
+    # Running wears a machine every other step, and costs its wear. Mending costs 5.
+    rows = [(s, "run", -s / 4, s + worn) for s in range(4) for worn in (0, 1)] * 400
+    rows += [(4, "mend", -5, 0)] * 800 + [(4, "run", -1, 4)]
+    log = pd.DataFrame(rows, columns=["state", "action", "reward", "next_state"])
+    log["reward"] -= 5 * (log["action"] == "mend")
+    plan = plan_from_log(log, 0.99, gamma_p=0.99)
+    steady = plan_from_log(pd.concat([log, *[log.tail(1)] * 400]), 0.99, gamma_p=0.99)
+    lone, known = plan.verdict(), steady.verdict()
+    assert plan.policy[4] == steady.policy[4] == "run"
+    assert lone.gain - lone.low > 10 * (known.gain - known.low)
