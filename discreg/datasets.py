@@ -102,7 +102,7 @@ class DataSets:
 
     @property
     def rewards(self) -> Floats:
-        """The rewards to plan with: the true ones, unless they must be estimated.
+        """The rewards to plan with, which are the true ones unless estimated.
 
         An estimate is the pair's mean observed reward or, if it was never tried, its
         data set's. An unavailable action has ``-inf``.

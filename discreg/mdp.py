@@ -157,7 +157,7 @@ class MDP:
 
     @property
     def available(self) -> NDArray[np.bool_]:
-        """Marks the actions that can be taken in each state: ``(..., S, A)``."""
+        """Marks the actions that can be taken in each state, as ``(..., S, A)``."""
         return self.rewards > -np.inf
 
     @property

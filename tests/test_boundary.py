@@ -114,7 +114,7 @@ def test_a_chapter_imports_only_documented_names(chapter):
 def missing_imports():
     """pytest runs examples among their module's names; a reader has none of those."""
     missing = {}
-    for thing in documented():
+    for thing in map(inspect.unwrap, documented()):
         if not (inspect.isfunction(thing) or inspect.isclass(thing)):
             continue
         place = f"{thing.__module__}.{thing.__name__}"

@@ -78,6 +78,7 @@ def icu_sepsis() -> Sepsis:
 
     Examples
     --------
+    >>> from discreg.environments.sepsis import icu_sepsis
     >>> icu = icu_sepsis()
     >>> round(icu.survival(icu.clinicians), 3)
     0.782

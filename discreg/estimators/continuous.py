@@ -27,7 +27,7 @@ from discreg.validation import (
 )
 
 CENTRE = 0.5
-"""The mean of the uniform target: the paper's ``T_reg``."""
+"""The mean of the uniform target, which is the paper's ``T_reg``."""
 
 
 @dataclass(frozen=True, eq=False)

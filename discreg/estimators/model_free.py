@@ -47,7 +47,7 @@ def fitted_q_iteration(
 ) -> Plan:
     """Make a set number of weighted updates from Q = 0 (the paper's Eq. 4; Chapter 8).
 
-    Each sweep gives a pair the mean of its observed targets, which is what regression
+    Each sweep gives a pair the mean of its observed backups, which is what regression
     on one-hot features does. If ``epsilon`` is fixed and ``q_reg`` is not given, the
     limit is exactly ``solve(regularize(mle(counts), epsilon), rewards, gamma)``.
 
@@ -103,7 +103,7 @@ def fitted_q_iteration(
 def method_1_epsilon(
     counts: ArrayLike, rewards: ArrayLike, gamma: float, q: ArrayLike
 ) -> Floats:
-    """The ε that brings each observed target nearest to ``q`` (the paper's Eq. 9).
+    """The ε that brings each observed backup nearest to ``q`` (the paper's Eq. 9).
 
     It is clipped to [0, 1], and is 1 for a pair with no data or where every weight
     fits equally well (Chapter 8).

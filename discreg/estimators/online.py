@@ -29,7 +29,7 @@ from discreg.validation import (
 )
 
 MAX_EPSILON = 0.99
-"""Weights are capped here: at 1, a pair would never be tried for real again."""
+"""The cap on weights. At 1, a pair would never be tried for real again."""
 
 MAX_STEPS = 1_000_000
 """The most real steps in one run."""

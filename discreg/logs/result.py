@@ -63,7 +63,7 @@ class LogPlan:
 
     @property
     def values(self) -> pd.Series:
-        """Each state's value in the fitted model. No forecast: see :meth:`verdict`."""
+        """Each state's value in the model. For a forecast, use :meth:`verdict`."""
         return self.states["value"]
 
     @property
@@ -93,8 +93,9 @@ class LogPlan:
         Parameters
         ----------
         policy : dict or Series, optional
-            Judge this instead: an action for each state that it would change. Choose it
-            without looking at this log's outcomes, or by editing :attr:`policy`.
+            Judge this instead: an action for each state that it would change. It may be
+            an edited copy of :attr:`policy`, but do not choose the changes by looking
+            at this log's outcomes.
         seed : int or Generator
             For dealing the log into parts.
 

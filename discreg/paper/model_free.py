@@ -14,7 +14,7 @@ from discreg.paper.tabular import GLOBAL_METHODS, RIVER
 from discreg.sampling import sample_draws, sample_trajectories
 
 CHAIN = Experiment(random_chain, partial(sample_draws, draws=80))
-"""Figures 8 and 13: 80 random pairs, each data set from its own Random Chain."""
+"""80 random pairs from a new Random Chain each time, for Figures 8 and 13."""
 
 ORACLES: dict[str, Method] = {
     "oracle": methods.oracle,

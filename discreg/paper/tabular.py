@@ -38,7 +38,7 @@ def _all_four(pseudocount: float) -> dict[str, Method]:
 
 
 RIVER = Experiment(river_swim(), partial(sample_trajectories, trajectories=5, steps=19))
-"""Figures 5b, 6 and 9: five random swims of 19 steps."""
+"""Five random swims of 19 steps, for Figures 5b, 6 and 9."""
 
 GLOBAL_METHODS: dict[str, Method] = {
     "discount": methods.discount,

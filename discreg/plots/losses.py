@@ -188,7 +188,7 @@ def _add_legend(figure: Figure, spare: Axes | None, note: str | None) -> None:
     if spare is not None:
         spare.set_axis_off()
         title = note and textwrap.fill(note, 32)
-        spare.legend(handles, labels, loc="center", title=title, title_fontsize="small")
+        spare.legend(handles, labels, loc="center", title=title, title_fontsize=10)
         return
     figure.legends.clear()
     longest = max(map(len, labels), default=0)
@@ -199,7 +199,7 @@ def _add_legend(figure: Figure, spare: Axes | None, note: str | None) -> None:
         loc="outside lower center",
         ncols=columns,
         title=note,
-        title_fontsize="small",
+        title_fontsize=10,
     )
     if figure.get_layout_engine() is None:
         figure.set_layout_engine("constrained")

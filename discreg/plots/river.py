@@ -102,7 +102,7 @@ def draw_river(
         bottom -= 0.26
     if highlight is not None:
         for x in np.flatnonzero(_one_each(highlight, "highlight", states)).tolist():
-            corner, height = (x - 0.43, bottom), top - bottom
+            corner, height = (x - 0.43, bottom), top - bottom - 0.03
             ax.add_artist(Rectangle(corner, 0.86, height, fc="#fde9a8", zorder=0))
     _frame(ax, states, bottom, top)
     if title is not None:
