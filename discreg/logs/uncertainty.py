@@ -48,11 +48,11 @@ def margins(
     seen = whole.outcomes(whole.values(chances, whole.rewards))
     pull = _pull(steps, seen, visits)
     pull -= _pull(steps, whole.outcomes(whole.practice_values), usual)
-    variance = steps.weight @ pull**2
+    variance = float(steps.weight @ pull**2)
     if (episode := episodes(steps)) is not None:
         # Steps of one episode may share a cause that the state does not show.
         sums = np.bincount(episode, steps.weight * pull)
-        variance = max(variance, sums @ sums)
+        variance = max(variance, float(sums @ sums))
     leverage = (visits - usual) * (tries > 0) / tries.clip(1)
     unseen = np.sum(leverage**2 * _next_row_variance(whole, seen, coordinates))
     variance += IMAGINED_ROWS * unseen + other_variance
