@@ -56,7 +56,7 @@ class Chapters:
             for other, block in blocks.items()
             if other.split()[0] == name.split()[0] and quote in _wording(block)
         ]
-        if quote and holders != [name]:
+        if holders != [name]:
             raise ValueError(
                 f"`{quote}` should be in {name} alone, "
                 f"but is in {' and '.join(holders) or 'none of its kind'}"
@@ -124,7 +124,9 @@ def _place(block: Tag, slide: dict[str, list[Tag]], chapters: Chapters) -> None:
         waits = role == "answer" or (role == "ask" and _has_question(slide))
         block["class"] = f"{role} fragment" if waits else role
     if role == "show":
-        quote = block.code.extract().get_text() if block.code else ""
+        if not block.code:
+            raise ValueError(f"quote a few words of {block.get_text()}, in backticks")
+        quote = block.code.extract().get_text()
         block = chapters.take(block.get_text().strip(), quote)
     if block.name != "figure":
         slide["notes" if role == "notes" else "words"].append(block)

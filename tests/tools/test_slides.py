@@ -68,6 +68,7 @@ def test_two_chapters_buttons_stay_apart(make):
     [
         (["# T", "Show: Figure 3.3 `a`"], "it shows Figure 3.3, which no chapter has"),
         (["# T", "Show: Table 4.1 `a`"], "it shows Table 4.1, which no chapter has"),
+        (["# T", "Show: Eq. 3.1"], "quote a few words of Eq. 3.1, in backticks"),
         (["# T", FIRST, FIRST], "“T” has room for one exhibit"),
         (["Hello", "# T"], "it must begin with a heading"),
     ],
