@@ -81,4 +81,6 @@ def test_a_check_reports_an_error_at_the_readers_own_line(capsys):
     with checking():
         agree(answer(names["mine"], [[0]]), 1)
     verdict = capsys.readouterr().out
-    assert verdict.startswith("Not yet. LinAlgError: Singular matrix\nIn mine, line 3")
+    assert verdict.startswith(
+        "Not yet. LinAlgError: Singular matrix\nAt line 3 of your cell, in mine"
+    )

@@ -1,7 +1,6 @@
 """Run one test of a question, and say where in the student's code it failed."""
 
 import ast
-import linecache
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -9,6 +8,8 @@ from inspect import signature
 from traceback import walk_tb
 from types import FrameType
 from typing import Any
+
+from discreg.notebook.checks import own_line
 
 _MESSAGE_LENGTH = 600
 
@@ -34,14 +35,14 @@ class Case:
         def watch(frame: FrameType, event: str, argument: Any) -> None:
             nonlocal returned
             if event == "return" and frame.f_code in codes:
-                returned = _place(frame, frame.f_lineno)
+                returned = own_line([(frame, frame.f_lineno)])
 
         profiler = sys.getprofile()
         sys.setprofile(profiler if self.hidden else watch)
         try:
             self.test(**answers)
         except Exception as error:
-            if returned and not _own_line(error):
+            if returned and not own_line(walk_tb(error.__traceback__)):
                 error.add_note(f"The result came from {returned}")
             raise
         finally:
@@ -63,22 +64,6 @@ def read_cases(source: str) -> list[Case]:
 def describe(error: BaseException) -> str:
     """An error's message, and the last line of the notebook that it passed through."""
     text = f"{type(error).__name__}: {error}".removeprefix("AssertionError: ")
-    line = _own_line(error)
+    line = own_line(walk_tb(error.__traceback__))
     notes = [f"At {line}"] if line else getattr(error, "__notes__", [])
     return "\n".join(each[:_MESSAGE_LENGTH] for each in [text, *notes] if each)
-
-
-def _own_line(error: BaseException) -> str:
-    places = [
-        _place(frame, line)
-        for frame, line in walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__") == "__main__"
-    ]
-    return places[-1] if places else ""
-
-
-def _place(frame: FrameType, line: int) -> str:
-    code = frame.f_code
-    within = "" if code.co_name.startswith("<") else f", in {code.co_name}"
-    text = linecache.getline(code.co_filename, line).strip()
-    return f"line {line} of your cell{within}: {text}"

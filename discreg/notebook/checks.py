@@ -3,7 +3,8 @@
 import copy
 import linecache
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -38,15 +39,21 @@ def checking() -> Iterator[None]:
 def _explain(error: Exception) -> str:
     if isinstance(error, AssertionError) and str(error):
         return str(error)
-    # The line to show is the innermost one in the student's own function.
-    places = [
-        f"\nIn {frame.f_code.co_name}, line {number}: "
-        + linecache.getline(frame.f_code.co_filename, number).strip()
-        for frame, number in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__") == "__main__"
-        and frame.f_code.co_name != "<module>"
-    ]
-    return f"{type(error).__name__}: {error}" + "".join(places[-1:])
+    # The check's own cell is not the student's work, but the functions it calls are.
+    steps = traceback.walk_tb(error.__traceback__)
+    line = own_line(step for step in steps if step[0].f_code.co_name != "<module>")
+    return f"{type(error).__name__}: {error}" + (f"\nAt {line}" if line else "")
+
+
+def own_line(steps: Iterable[tuple[FrameType, int]]) -> str:
+    """The last of some frames and line numbers that is in the notebook, in words."""
+    for frame, number in reversed(list(steps)):
+        if frame.f_globals.get("__name__") == "__main__":
+            code = frame.f_code
+            within = "" if code.co_name.startswith("<") else f", in {code.co_name}"
+            text = linecache.getline(code.co_filename, number).strip()
+            return f"line {number} of your cell{within}: {text}"
+    return ""
 
 
 def answer(
@@ -104,9 +111,10 @@ def agree(
         hint = fitting[0]
     elif got.shape != wanted.shape:
         hint = f"The shape should be {np.shape(expected)}, not {np.shape(result)}."
-    raise AssertionError(
-        f"{hint} Expected {wanted.round(4)}, but got {got.round(4)}.".lstrip()
-    )
+    # A matrix is legible only if its first row starts a line.
+    gap = "\n" if max(got.ndim, wanted.ndim) > 1 else " "
+    shown = f"Expected{gap}{wanted.round(4)},{gap}but got{gap}{got.round(4)}."
+    raise AssertionError(f"{hint} {shown}".lstrip())
 
 
 def _as_array(value: Any) -> np.ndarray:

@@ -88,7 +88,10 @@ def test_errors_show_the_line_and_a_loop_can_be_stopped(page, site):
     mistakes = {
         "x = 1\ny = (2 +": ["line 2", "y = (2 +", "SyntaxError"],
         "x = 1\n\nraise KeyError('<b>')": ["line 3", "KeyError: '<b>'"],
-        f"def {exercise.function}(*_):\n    return 1 / 0": ["line 2: return 1 / 0"],
+        f"def {exercise.function}(*_):\n    return 1 / 0": [
+            "line 2 of",
+            ": return 1 / 0",
+        ],
         "raise SystemExit": ["SystemExit"],
         "print('no end of line', end='')": ["no end of line", "NameError"],
         "for i in range(9999): print(i)": ["0\n1\n", "left out", "9998\nNot yet."],
