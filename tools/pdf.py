@@ -16,6 +16,7 @@ _BOX_COLOURS = {
     **dict.fromkeys(("proof", "solution"), "grey"),
     "disagreement": "orange",
 }
+_PRINTED = nodes.title | nodes.paragraph | nodes.literal_block | nodes.math_block
 _LONG_TABLE_ROWS = 30
 _SHORT_BLOCK_LINES = 16
 _LINE_CHARACTERS = 95
@@ -94,7 +95,8 @@ def _lines(block: nodes.Element) -> float:
     """Roughly how many lines the block takes."""
     if block.next_node(Exhibit):
         return math.inf
-    lines = block.astext().splitlines()
+    parts = block.findall(lambda node: isinstance(node, _PRINTED))
+    lines = (line for part in parts for line in part.astext().splitlines())
     return sum(len(textwrap.wrap(line, _LINE_CHARACTERS)) for line in lines)
 
 
