@@ -104,7 +104,6 @@ def solve(
     >>> plan = solve(transitions, rewards, gamma=0.9)
     >>> plan.policy, plan.values
     (array([1, 0]), array([18., 20.]))
-
     >>> from scipy import sparse
     >>> solve(sparse.csr_array(transitions.reshape(4, 2)), rewards, gamma=0.9).values
     array([18., 20.])
