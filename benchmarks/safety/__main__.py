@@ -13,7 +13,7 @@ from discreg.environments.sepsis import icu_sepsis
 
 LOGS, PUBLIC_LOGS, VERDICTS = 40, 200, 40
 METHODS = ["cautious", "learned prior", *trial.BASELINES]
-CHECKS = ["low holds", "high holds", "said better", "falsely better"]
+CHECKS = ["low holds", "high holds", "no bounds", "said better", "falsely better"]
 OWN_WORLDS = {
     "development": worlds.DEVELOPMENT,
     "set-aside": worlds.SET_ASIDE,

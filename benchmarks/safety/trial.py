@@ -73,6 +73,7 @@ def _check(plan: LogPlan, practice: Practice, log: pd.DataFrame) -> dict[str, fl
     return {
         "low holds": float(verdict.low <= truth),
         "high holds": float(truth <= verdict.high),
+        "no bounds": float(np.isinf(verdict.low)),
         "said better": float(verdict.better),
         "falsely better": float(verdict.better and truth <= 0),
     }

@@ -11,8 +11,11 @@ from discreg.logs.shrunk_rows import final_rewards
 from discreg.logs.steps import Steps
 from discreg.validation import Floats, Integers
 
-IMAGINED_ROWS = 2
-"""The variance allows for so many more rows of each pair, unlike those seen."""
+IMAGINED_ROWS = 5
+"""The variance allows for so many more rows of each pair, unlike those seen.
+
+With fewer, the luckiest of 20 equal actions is called better in over one log in twenty.
+"""
 
 # With fewer episodes than this, steps are held out and summed one by one.
 _ENOUGH_EPISODES = 10
