@@ -42,7 +42,7 @@ def cautious_fit(
     # The logger is judged before planning, while no value has been chosen for its luck.
     usual = observed.outcomes(observed.practice_values)
     first, targets = _blended(observed, learned, usual)
-    held, expert = held_back(steps.tries, usual, targets, first.prior["mass"])
+    held, expert = held_back(steps, usual, targets, first.prior["mass"])
 
     values = first.solve(observed.gamma, allowed & ~held).max(axis=1)
     fit, _ = _blended(observed, learned, observed.outcomes(values))

@@ -11,6 +11,7 @@ from scipy.special import expit, huber, log_ndtr
 from discreg.logs.columns import Flags
 from discreg.logs.hyperprior import OUTLIER
 from discreg.logs.observed import Outcomes
+from discreg.logs.steps import Steps
 from discreg.validation import Floats
 
 EXPERT_ODDS = 3
@@ -19,8 +20,6 @@ EXPERT_ODDS = 3
 LAPSES = 0.01
 """The share of rivals that beat even an expert's habit."""
 
-# A habit is clear if its count leads by so many standard errors of a coin toss.
-_CLEAR = 2
 # An expert's gaps are a mix of half-normals with these scales, in units of σ.
 _SCALES = np.array([0.03, 0.1, 0.3, 1, 3, 10])[:, None]
 # Larger leads tell no more, and would swamp the rest of the log.
@@ -29,14 +28,13 @@ _MIXING_ROUNDS = 10
 
 
 def held_back(
-    tries: Floats, seen: Outcomes, targets: Floats, mass: float
+    steps: Steps, seen: Outcomes, targets: Floats, mass: float
 ) -> tuple[Flags, float]:
     """The rivals that may not replace a habit, and the chance of an expert logger.
 
     ``targets`` and ``mass`` are what the blend expects of the outcomes ``seen``.
     """
-    most = tries.max(axis=1, keepdims=True)
-    rare = (most - tries > _CLEAR * np.sqrt(most + tries)) & (seen.noise > 0)
+    tries, rare = steps.tries, steps.passed_over & (seen.noise > 0)
     rival = rare & (tries > 0)
     state, _ = rival.nonzero()
     usual, noise = (state, tries.argmax(axis=1)[state]), seen.noise[state, 0]

@@ -41,7 +41,7 @@ class Outcomes:
         The size of the log's rare losses; 0 if its surprises are not skewed downwards.
     rows : (S, A)
         How many steps of that noise each mean is worth. Where the log pays rare
-        jackpots, a high mean comes with a high variance, and is worth fewer.
+        jackpots, a high mean comes with a high variance, so a habit's rival gets fewer.
     """
 
     values: Floats
@@ -131,7 +131,9 @@ class Observed:
         noise, disaster, jackpot = _spread(steps, surprises, self._windfalls)
         lead = (means - (self.shares * means).sum(axis=1, keepdims=True)).clip(0)
         unit = np.where(noise > 0, noise, np.inf)
-        rows = steps.tries / (1 + (jackpot / unit) * (lead / unit))
+        # Without a habit to fall back on, doubting the leader would only add noise.
+        luck = steps.passed_over * (jackpot / unit) * (lead / unit)
+        rows = steps.tries / (1 + luck)
         return Outcomes(values, means, surprises, noise, disaster, rows)
 
     @cached_property

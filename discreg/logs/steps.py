@@ -76,6 +76,15 @@ class Steps:
         """Each pair's steps, with or without a successor: ``(S, A)``."""
         return self.total()
 
+    @cached_property
+    def passed_over(self) -> Flags:
+        """Marks the actions that trail a clear habit in their state: ``(S, A)``.
+
+        It is clear if its count leads by two standard errors of a coin toss.
+        """
+        most = self.tries.max(axis=1, keepdims=True)
+        return most - self.tries > 2 * np.sqrt(most + self.tries)
+
     def mean(self, values: Floats) -> Floats:
         """Average one number a step over each pair: ``(S, A)``, 0 if it is untried."""
         # Measured from one of the pair's own, equal numbers keep their value exactly.

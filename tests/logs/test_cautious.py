@@ -186,10 +186,22 @@ def test_no_future_is_imagined_for_decisions_that_always_end(level):
 
 def test_a_lucky_jackpot_does_not_pass_for_an_exception():
     rng = np.random.default_rng(0)
-    # Counts this close make no clear habit, so only the skew can tell luck from merit.
-    log = contexts(rng, np.zeros((200, 2)), np.array([12, 6]))
+    log = contexts(rng, np.zeros((200, 2)), np.array([30, 6]))
     pays = rng.random(len(log)) < np.where(log["action"] == 0, 0.1, 0.05)
     log["reward"] = pays * rng.lognormal(0, 1.5, len(log))
     log.loc[log.index[-1], "reward"] = 2 * log["reward"].max()
     luckiest = plan_from_log(log, 0.9).pairs.loc[(199, 1)]
     assert luckiest["q"] < luckiest["reward"] / 5
+
+
+def test_a_randomized_trial_of_rare_wins_gains_about_as_much_as_the_mle():
+    rng = np.random.default_rng(0)
+    chances = rng.uniform(0.02, 0.2, (400, 3))
+    state, action = np.arange(400).repeat(40), rng.integers(3, size=16_000)
+    log = pd.DataFrame({"state": state, "action": action, "next_state": -1})
+    log = log.assign(reward=rng.binomial(1, chances[state, action]), terminated=True)
+    gains = [
+        chances[range(400), plan.policy.loc[0:].astype(int)].mean() - chances.mean()
+        for plan in (plan_from_log(log, 0.9), plan_from_log(log, 0.9, gamma_p=0.9))
+    ]
+    assert gains[0] > 0.85 * gains[1] > 0
