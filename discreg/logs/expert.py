@@ -38,11 +38,13 @@ def held_back(
     rival = rare & (tries > 0)
     state, _ = rival.nonzero()
     usual, noise = (state, tries.argmax(axis=1)[state]), seen.noise[state, 0]
-    lead, expected = (
-        ((table[rival] - table[usual]) / noise).clip(-_MAX_LEAD, _MAX_LEAD)
-        for table in (seen.means, targets)
+    whole_lead, whole_expected = (
+        (table[rival] - table[usual]) / noise for table in (seen.means, targets)
     )
-    variance = 1 / seen.rows[rival] + 1 / seen.rows[usual]
+    lead, expected = np.clip([whole_lead, whole_expected], -_MAX_LEAD, _MAX_LEAD)
+    # A jackpot's variance grows with the lead, so it must be cut down with it.
+    rows = seen.rows[rival] * (whole_lead / _MAX_LEAD).clip(1)
+    variance = 1 / rows + 1 / seen.rows[usual]
 
     spread = np.sqrt(variance + 2 / mass)
     ordinary = -huber(OUTLIER, (lead - expected) / spread) - np.log(spread)

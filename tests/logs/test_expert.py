@@ -62,3 +62,13 @@ def test_the_likelihoods_are_those_of_a_half_normal_gap_plus_noise(monkeypatch, 
         density = stats.norm(sign * gaps, np.sqrt(variance)).pdf(lead).mean(axis=0)
         # The package drops the factor that every normal density shares.
         np.testing.assert_allclose(found, share * density * np.sqrt(2 * np.pi), 0.01)
+
+
+@pytest.mark.parametrize("lead", [1e2, 1e4, 1e8])
+def test_a_huge_lead_overrules_an_expert_though_rewards_are_skewed(lead):
+    rng = np.random.default_rng(0)
+    log = doctor(rng, rng.lognormal(-1, 1.5, 200))
+    log["reward"] += rng.exponential(size=len(log))
+    log.loc[(log["state"] == 7) & (log["action"] == 1), "reward"] += lead
+    plan = plan_from_log(log, 0.9)
+    assert plan.prior["expert"] > 0.5 and plan.policy[7] == 1
