@@ -167,6 +167,9 @@ def test_all_that_a_first_visit_fetches_weighs_under_the_limit(visit, page):
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_no_serious_accessibility_finding(page, theme):
     page.evaluate("theme => document.documentElement.dataset.theme = theme", theme)
+    # A link changes colour under the pointer.
+    for link in page.locator("article p a:visible").all()[:1]:
+        link.hover()
     # The theme makes overflowing code focusable a moment after a resize.
     page.evaluate("dispatchEvent(new Event('resize'))")
     page.wait_for_timeout(500)
