@@ -78,7 +78,7 @@ def _blended(
     epsilon = optimal_weight(prior.mass, seen.rows)
     reach = OUTLIER * seen.noise / np.sqrt(counted)
     too_far = (tries > 0) & (epsilon * distance >= reach)
-    epsilon = np.where(too_far, reach / distance.clip(1e-300), epsilon)
+    np.divide(reach, distance.clip(1e-300), out=epsilon, where=too_far)
     epsilon *= tries.any(axis=1, keepdims=True)
 
     # The caution: only doubt beyond the log's average counts, or it would pay to end an
